@@ -5,6 +5,7 @@
 //
 // Builds on: 3, 8, 23, 30, 48, 56
 // Bench: --size 16384x16384
+// Sweep: 1572864x24 98304x384 9216x4096 6144x6144 16384x16384 24x1572864
 // Target: 1.00
 // Build: nvcc -O3 -arch=native -Icommon days/057-gemv/gemv.cu -lcublas
 
@@ -30,21 +31,23 @@ __global__ void multiply_by_threads(const float* a, const float* x, float* y, si
   y[row] = sum;
 }
 
+// A warp, or a team of its lanes, takes a row. Neighbouring lanes read neighbouring floats.
+template <unsigned kLanes>
+__global__ void multiply_by_teams(const float* a, const float* x, float* y, size_t rows,
+                                  size_t cols) {
+  const auto team = cg::tiled_partition<kLanes>(cg::this_thread_block());
+  const size_t row = (size_t{blockIdx.x} * kSimpleBlock + threadIdx.x) / kLanes;
+  const unsigned lane = threadIdx.x % kLanes;
+  if (row >= rows) return;  // A team leaves whole, so no lane is missing from the sum.
+  float sum = 0.0f;
+  for (size_t col = lane; col < cols; col += kLanes) sum += a[row * cols + col] * x[col];
+  sum = cg::reduce(team, sum, cg::plus<float>());
+  if (lane == 0) y[row] = sum;
+}
+
 __device__ float warp_sum(float value) {
   return cg::reduce(cg::tiled_partition<kWarpSize>(cg::this_thread_block()), value,
                     cg::plus<float>());
-}
-
-// Neighbouring lanes read neighbouring floats, and there are 32 times as many threads.
-__global__ void multiply_by_warps(const float* a, const float* x, float* y, size_t rows,
-                                  size_t cols) {
-  const size_t row = (size_t{blockIdx.x} * kSimpleBlock + threadIdx.x) / kWarpSize;
-  const unsigned lane = threadIdx.x % kWarpSize;
-  if (row >= rows) return;  // A warp leaves whole, so no lane is missing from the sum.
-  float sum = 0.0f;
-  for (size_t col = lane; col < cols; col += kWarpSize) sum += a[row * cols + col] * x[col];
-  sum = warp_sum(sum);
-  if (lane == 0) y[row] = sum;
 }
 
 // What there is to tune in the last kernel.
@@ -105,9 +108,10 @@ void launch_threads(const float* a, const float* x, float* y, size_t rows, size_
   CHECK_CUDA(cudaGetLastError());
 }
 
-void launch_warps(const float* a, const float* x, float* y, size_t rows, size_t cols, Env env) {
-  const unsigned blocks = blocks_for(rows, kSimpleBlock / kWarpSize);
-  multiply_by_warps<<<blocks, kSimpleBlock, 0, env.stream>>>(a, x, y, rows, cols);
+template <unsigned kLanes>
+void launch_teams(const float* a, const float* x, float* y, size_t rows, size_t cols, Env env) {
+  const unsigned blocks = blocks_for(rows, kSimpleBlock / kLanes);
+  multiply_by_teams<kLanes><<<blocks, kSimpleBlock, 0, env.stream>>>(a, x, y, rows, cols);
   CHECK_CUDA(cudaGetLastError());
 }
 
@@ -126,6 +130,14 @@ void launch_float4(const float* a, const float* x, float* y, size_t rows, size_t
   (aligned ? launch_blocks<float4> : launch_blocks<float>)(a, x, y, rows, cols, env);
 }
 
+// A row gets a warp only if it has four floats for every lane, and a block only if it has eight for
+// every thread: its sum costs more, and few blocks fit on an SM.
+void launch_by_width(const float* a, const float* x, float* y, size_t rows, size_t cols, Env env) {
+  if (cols < 4 * size_t{kWarpSize}) return launch_teams<4>(a, x, y, rows, cols, env);
+  if (cols < 8 * size_t{kBlockSize}) return launch_teams<kWarpSize>(a, x, y, rows, cols, env);
+  launch_float4(a, x, y, rows, cols, env);
+}
+
 // Short rows leave most of a block's threads idle, and few rows leave most of the SMs idle.
 Table compare_shapes(Trial& trial) {
   constexpr size_t kLongestSide = 6144;  // 151 MB: well beyond the L2 cache, yet quick to check.
@@ -133,8 +145,9 @@ Table compare_shapes(Trial& trial) {
   const size_t side =
       std::min(kLongestSide, static_cast<size_t>(std::sqrt(trial.inputs()[0].size())));
 
-  std::vector<Solution> solutions{Variant<Gemv>("warp-per-row", launch_warps),
-                                  Variant<Gemv>("block-float4", launch_float4)};
+  std::vector<Solution> solutions{Variant<Gemv>("warp-per-row", launch_teams<kWarpSize>),
+                                  Variant<Gemv>("blocks at any width", launch_float4),
+                                  Variant<Gemv>("block-float4", launch_by_width)};
   if (cublas_gemv().is_available()) solutions.push_back(cublas_gemv());
   Table table{"shapes", "The same bytes in other shapes, in GB/s", {"rows x columns"}};
   for (const Solution& solution : solutions) table.columns.push_back(solution.name);
@@ -151,9 +164,9 @@ Table compare_shapes(Trial& trial) {
 
 Variants<Gemv> Gemv::variants() {
   return {{"thread-per-row", launch_threads},
-          {"warp-per-row", launch_warps},
+          {"warp-per-row", launch_teams<kWarpSize>},
           {"block-float", launch_blocks<float>},
-          {"block-float4", launch_float4}};
+          {"block-float4", launch_by_width}};
 }
 
 int main(int argc, char** argv) {

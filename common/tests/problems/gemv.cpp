@@ -1,5 +1,6 @@
 #include "problems/gemv.hpp"
 
+#include "grader/host_work.hpp"
 #include "tests/support/huge.hpp"
 
 using namespace cuda100;
@@ -19,34 +20,61 @@ TEST_CASE("gemv: widths that are not") {
   check_sizes<Gemv>({{1, 1}, {2, 3}, {7, 31}, {17, 33}, {257, 2}, {9, 255}, {3, 1025}, {2, 7919}});
 }
 
-TEST_CASE("gemv: misaligned arrays") { check_misaligned<Gemv>({5, 132}); }
+TEST_CASE("gemv: misaligned arrays") {
+  check_misaligned<Gemv>({5, 132});
+  check_misaligned<Gemv>({3, 4100});
+}
+
+TEST_CASE("gemv: widths at which a row may get more threads") {
+  check_sizes<Gemv>({{35, 24}, {35, 127}, {35, 128}, {5, 4095}, {5, 4096}, {5, 4097}});
+}
+
+TEST_CASE("gemv: the last variant starts no more threads than a matrix has elements") {
+  if (!kSimulated) SKIP("only the simulator records launches");
+  for (const Shape& size : {Shape{256, 4}, Shape{256, 24}, Shape{32, 128}, Shape{4, 4096}}) {
+    Trial trial(spec_of<Gemv>(), size);
+    const Solution last = Gemv::variants().back();
+    REQUIRE(trial.check(last) == "");
+    const Journal journal = watch(trial.job(last), trial.env().stream);
+    size_t threads = 0;
+    for (const Journal::Launch& launch : journal.launches)
+      threads += size_t{launch.grid.x} * launch.block.x;
+    INFO("size " << describe(size));
+    CHECK(threads > 0);
+    CHECK(threads <= element_count(size));
+  }
+}
 
 TEST_CASE("gemv: no bit of a float is dropped") {
   check_exactly<Gemv>({filled({3, 20}, 0.5f), filled({20}, 0.25f)});
   check_exactly<Gemv>({filled({3, 1}, 1 + 0x1p-23f), filled({1}, 1)});
   check_exactly<Gemv>({filled({3, 100}, -0x1p-149f), filled({100}, 1)});
+  check_exactly<Gemv>({filled({3, 4096}, -0x1p-149f), filled({4096}, 1)});
+  Array one_hot = filled({4096}, 0);
+  one_hot.values.back() = 1;
+  check_exactly<Gemv>({filled({3, 4096}, 1 + 0x1p-23f), one_hot});
 }
 
 TEST_CASE("gemv: a NaN or an infinity stays in its row") {
-  for (const size_t side : {7, 8}) {
-    Array a = filled({side, side}, 1);
-    a.values[side] = kNan;
-    a.values[4 * side - 1] = kInfinity;  // A load clamped to the row's end, times 0, is NaN.
-    check_inputs<Gemv>({a, filled({side}, 1)});
+  for (const size_t cols : {7, 8, 4100}) {
+    Array a = filled({7, cols}, 1);
+    a.values[cols] = kNan;
+    a.values[4 * cols - 1] = kInfinity;  // A load clamped to the row's end, times 0, is NaN.
+    check_inputs<Gemv>({a, filled({cols}, 1)});
   }
 }
 
 TEST_CASE("gemv: an infinity in x reaches every row") {
-  for (const size_t side : {7, 8}) {
-    Array x = filled({side}, 1);
+  for (const size_t cols : {7, 8, 4100}) {
+    Array x = filled({cols}, 1);
     x.values.back() = kInfinity;
-    check_inputs<Gemv>({filled({3, side}, -2), x});
+    check_inputs<Gemv>({filled({3, cols}, -2), x});
   }
 }
 
 TEST_CASE("gemv: very tall and very wide", "[large]") {
   skip_on_simulator();
-  check_sizes<Gemv>({{1031, 2052}, {2'200'001, 4}, {2'200'001, 1}, {3, 400'004}, {2, 400'003}});
+  check_sizes<Gemv>({{1031, 4100}, {2'200'001, 4}, {2'200'001, 1}, {3, 400'004}, {2, 400'003}});
 }
 
 TEST_CASE("gemv: indices past 32 bits", "[huge]") {
