@@ -196,10 +196,12 @@ Table time_sums(Trial& trial) {
   Table table{"sums",
               "The last variant with either kind of sum",
               {"sums", "TFLOP/s", "error from the sums, parts per million"}};
+  // Not trial.references(): in a large product, most of those are cuBLAS's own sums.
+  const std::vector<Expected> exact = HalfMatmul::reference(trial.inputs());
   const double flops = trial.spec().work(trial.size()).flops;
   for (const Solution& variant : {fragments<4, 2, 8>("fp32"), fragments<4, 2, 8, __half>("fp16")}) {
     trial.check(variant);  // The verdict is again for fp32, so the table gives the error instead.
-    const double error = relative_error(trial.output(), trial.references()[0]);
+    const double error = relative_error(trial.output(), exact);
     const Timing timing = time_job(trial.job(variant), trial.env().stream);
     table.rows.push_back({variant.name, fixed(timing.rate(flops) / 1000), fixed(1e6 * error, 1)});
   }
