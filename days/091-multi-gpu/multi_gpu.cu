@@ -168,12 +168,15 @@ void with_nccl(Team& team) {
 
   // Without the group, the first call could wait for GPUs that this thread has yet to ask.
   check_nccl(ncclGroupStart());
-  for (size_t r = 0; r < gpus; ++r) {
+  ncclResult_t asked = ncclSuccess;
+  for (size_t r = 0; r < gpus && asked == ncclSuccess; ++r) {
     const Rank& rank = team[r];
-    check_nccl(ncclAllReduce(rank.row.data(), rank.inbox.data(), rank.row.size(), ncclFloat,
-                             ncclSum, communicators.of_gpu[r], rank.stream));
+    asked = ncclAllReduce(rank.row.data(), rank.inbox.data(), rank.row.size(), ncclFloat, ncclSum,
+                          communicators.of_gpu[r], rank.stream);
   }
-  check_nccl(ncclGroupEnd());  // Only now is the work on the streams.
+  const ncclResult_t ended = ncclGroupEnd();  // Only now is the work on the streams.
+  check_nccl(asked);  // To throw any sooner would leave the group open, and later calls inside it.
+  check_nccl(ended);
 
   for (size_t r = 0; r < gpus; ++r) {
     std::swap(team[r].row, team[r].inbox);

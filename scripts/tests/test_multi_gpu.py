@@ -3,6 +3,7 @@ or a stream of the wrong GPU. It proves nothing of real links, or of NCCL itself
 
 import os
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -14,8 +15,9 @@ from cuda100.own_file import compile_commands, prepare
 pytestmark = pytest.mark.simulator_only
 
 
-def build(folder):
-    source, program = find_day("91").source, folder / "multi_gpu"
+@pytest.fixture(scope="module")
+def program(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    source, program = find_day("91").source, tmp_path_factory.mktemp("day091") / "multi_gpu"
     prepare(SIMULATOR, ["cuda100_harness"])
     flags = [f"-I{ROOT}/common/tests/pretend_gpus", "-DCUDA100_PREBUILT"]
     harness = [str(SIMULATOR.folder / "libcuda100_harness.a")]
@@ -29,11 +31,22 @@ def run(program, gpus, *words):
     return subprocess.run([program, *words], env=environment, capture_output=True, text=True)
 
 
-def test_it_is_right_on_any_number_of_gpus(tmp_path):
-    program = build(tmp_path)
+def test_it_is_right_on_any_number_of_gpus(program):
     runs = [(3, "--size", "2x3")]  # With the experiments.
     for gpus, size in [(1, "301x3"), (2, "301x5"), (4, "33x2"), (8, "9x1"), (2, "0")]:
         runs += [(gpus, "--size", size, "--variant", name) for name in ("hub", "ring", "nccl")]
     for words in runs:
         done = run(program, *words)
         assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("gpu", [0, 2])
+def test_a_refused_all_reduce_is_reported_with_its_group_closed(
+    program: Path, monkeypatch: pytest.MonkeyPatch, gpu: int
+) -> None:
+    monkeypatch.setenv("FAILING_GPU", str(gpu))
+    done = run(program, 3, "--size", "33x3", "--variant", "nccl")
+    said = done.stdout + done.stderr
+    assert done.returncode == 1, said
+    assert "NCCL failed: invalid argument" in said
+    assert "a group was left open" not in said

@@ -1,13 +1,16 @@
 // Stands in for NCCL on the simulator, and pretends that its one GPU is as many as GPUS says in the
-// environment. It refuses what CUDA and NCCL refuse of a thing that belongs to another GPU. It must
-// come before any other header of ours, whose calls it renames.
+// environment. It refuses what CUDA and NCCL refuse of a thing that belongs to another GPU, and any
+// all-reduce on the GPU that FAILING_GPU names. It must come before any other header of ours, whose
+// calls it renames.
 #pragma once
 
 #include <cuda_runtime.h>
 
+#include <cstdio>
 #include <cstdlib>
 #include <map>
 #include <set>
+#include <utility>
 #include <vector>
 
 #include "core/errors.hpp"
@@ -18,6 +21,7 @@ namespace pretend {
 using cuda100::expect;
 
 inline const int kGpus = std::atoi(std::getenv("GPUS"));
+inline const char* const kFailingGpu = std::getenv("FAILING_GPU");
 inline int current = 0;
 inline std::map<const void*, int> handles;      // The GPU of each stream and event,
 inline std::map<const void*, int> allocations;  // and of each allocation, by its start.
@@ -93,6 +97,7 @@ struct Call {
 inline std::vector<Call> group;
 inline size_t awaited = 0;
 inline bool is_in_group = false;
+inline bool has_group_failed = false;
 
 __global__ void accumulate(float* totals, const float* values, size_t count, bool is_first) {
   for (size_t i = 0; i < count; ++i) totals[i] = is_first ? values[i] : totals[i] + values[i];
@@ -126,11 +131,13 @@ inline void run_group() {
 }  // namespace pretend
 
 using ncclComm_t = pretend::Communicator*;
-enum ncclResult_t { ncclSuccess };
+enum ncclResult_t { ncclSuccess, ncclInvalidArgument };
 enum ncclDataType_t { ncclFloat };
 enum ncclRedOp_t { ncclSum };
 
-inline const char* ncclGetErrorString(ncclResult_t) { return "no error"; }
+inline const char* ncclGetErrorString(ncclResult_t result) {
+  return result == ncclSuccess ? "no error" : "invalid argument";
+}
 
 inline ncclResult_t ncclCommInitAll(ncclComm_t* made, int gpus, std::nullptr_t) {
   pretend::expect(0 < gpus && gpus <= pretend::kGpus, "each communicator has a GPU to itself");
@@ -139,6 +146,7 @@ inline ncclResult_t ncclCommInitAll(ncclComm_t* made, int gpus, std::nullptr_t) 
 }
 
 inline ncclResult_t ncclCommDestroy(ncclComm_t communicator) {
+  if (pretend::is_in_group) std::fputs("a group was left open\n", stderr);
   delete communicator;
   return ncclSuccess;
 }
@@ -155,6 +163,10 @@ inline ncclResult_t ncclAllReduce(const float* values, float* totals, size_t cou
   expect(is_in_group, "one thread's calls are in a group");
   expect(gpu_of(values) == gpu && gpu_of(totals) == gpu && handles[stream] == gpu,
          "the arrays and the stream are on the communicator's GPU");
+  if (kFailingGpu != nullptr && gpu == std::atoi(kFailingGpu)) {
+    has_group_failed = true;
+    return ncclInvalidArgument;
+  }
   awaited = communicator->gpus;
   group.push_back({values, totals, count, stream});
   return ncclSuccess;
@@ -162,6 +174,10 @@ inline ncclResult_t ncclAllReduce(const float* values, float* totals, size_t cou
 
 inline ncclResult_t ncclGroupEnd() {
   pretend::is_in_group = false;
+  if (std::exchange(pretend::has_group_failed, false)) {
+    pretend::group.clear();
+    return ncclInvalidArgument;
+  }
   pretend::run_group();
   return ncclSuccess;
 }
