@@ -49,7 +49,16 @@ class Lesson {
 
   // Adds an experiment. Experiments run when every variant has passed, and not under --variant.
   Lesson& showing(Table (*experiment)(Trial&)) {
-    plan_.experiments.push_back(experiment);
+    plan_.experiments.emplace_back(experiment);
+    return *this;
+  }
+
+  // The same, for one that is also handed `state`, which must last until the run ends. Experiments
+  // run in the order given, so one can leave something there for the next.
+  template <typename Experiment, typename State>
+  Lesson& showing(Experiment experiment, State& state) {
+    plan_.experiments.emplace_back(
+        [experiment, &state](Trial& trial) { return experiment(trial, state); });
     return *this;
   }
 

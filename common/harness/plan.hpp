@@ -1,6 +1,8 @@
 // Everything that a day hands to the harness.
 #pragma once
 
+#include <functional>
+
 #include "harness/table.hpp"
 #include "harness/trial.hpp"
 
@@ -13,7 +15,7 @@ struct Plan {
   std::vector<Solution> variants = {};
   std::optional<Solution> library = {};
   void (*demonstration)() = nullptr;
-  std::vector<Table (*)(Trial&)> experiments = {};
+  std::vector<std::function<Table(Trial&)>> experiments = {};
   std::vector<Table (*)()> isolated_experiments = {};
   std::vector<Plan> other_types = {};  // The same problem with other elements, for --type.
   bool is_rival_the_ceiling = false;   // Even if there is a library.

@@ -129,7 +129,7 @@ inline ExitStatus teach(const Plan& plan, const Options& options) {
     if (!options.json) print_now("\n" + to_text(table));
   };
   if (whole_lesson && !report.failed()) {
-    for (const auto experiment : plan.experiments) {
+    for (const auto& experiment : plan.experiments) {
       const std::uint64_t readings = sim::clock_readings();
       const Table table = experiment(trial);
       // On the simulator an experiment still checks its kernels, but its times mean nothing.

@@ -281,10 +281,9 @@ Table::Row measure(const Network& network, const Dataset& data, size_t step) {
   return cells;
 }
 
-std::vector<float> learnt;  // The parameters that show_learning ends with, for show_regions.
-
-// The variants' training once more, stopping now and then to measure.
-Table show_learning(Trial& trial) {
+// The variants' training once more, stopping now and then to measure. It leaves the last parameters
+// in `learnt`.
+Table show_learning(Trial& trial, std::vector<float>& learnt) {
   const Dataset data(trial.inputs()[0], trial.inputs()[1]);
   const auto steps = static_cast<size_t>(trial.settings()[0]);
   const Network network(data, {steps, trial.settings()[1]}, trial.env().stream);
@@ -306,7 +305,7 @@ Table show_learning(Trial& trial) {
 }
 
 // A grid of points joins the data as rows without labels, which leave its split and scales alone.
-Table show_regions(Trial& trial) {
+Table show_regions(Trial& trial, const std::vector<float>& learnt) {
   constexpr size_t kAcross = 48;
   constexpr size_t kDown = 20;
   const size_t rows = trial.size()[0];
@@ -353,9 +352,10 @@ Variants<Classifier> Classifier::variants() {
 }
 
 int main(int argc, char** argv) {
+  std::vector<float> learnt;
   return Lesson<Classifier>(/*day=*/98, Classifier::usual_size())
       .showing(check_gradients)
-      .showing(show_learning)
-      .showing(show_regions)
+      .showing(show_learning, learnt)
+      .showing(show_regions, learnt)
       .run(argc, argv);
 }

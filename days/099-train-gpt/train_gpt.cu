@@ -384,9 +384,7 @@ Table check_slopes(Trial& trial) {
   return table;
 }
 
-TextFiles files;
-
-Table learn(Trial& trial) {
+Table learn(Trial& trial, TextFiles& files) {
   Table table{
       "learning", "Nothing to learn from", {"step", "training", "held out", "by frequency"}};
   const Extents extents = TrainGpt::extents_of(trial.size(), trial.settings());
@@ -405,7 +403,7 @@ Table learn(Trial& trial) {
   return table;
 }
 
-Table show_sample(Trial&) {
+Table show_sample(Trial&, const TextFiles& files) {
   return {"sample", "What the trained model writes", {"sample"}, rows_of_text(files.written)};
 }
 
@@ -414,9 +412,10 @@ Variants<TrainGpt> TrainGpt::variants() {
 }
 
 int main(int argc, char** argv) {
+  TextFiles files;
   return files.run(Lesson<TrainGpt>(/*day=*/99, /*default_size=*/{32, 128, 128, 4})
                        .showing(check_slopes)
-                       .showing(learn)
-                       .showing(show_sample),
+                       .showing(learn, files)
+                       .showing(show_sample, files),
                    argc, argv);
 }
