@@ -5,6 +5,7 @@
 // what lies where.
 #pragma once
 
+#include <cstdint>
 #include <utility>
 
 #include "core/float16.hpp"
@@ -32,14 +33,30 @@ struct Gpt2Base {
   static constexpr Bound kBound = Bound::kMemory;
   static constexpr bool kSums = false;
 
+  // The places in a size, among the inputs, and among the outputs.
+  enum : std::uint8_t { kLayers, kHeads, kHeadSize, kVocabulary, kPromptLength, kNewTokens };
+  enum : std::uint8_t {
+    kEmbedding,
+    kPositions,
+    kMatrices,
+    kVectors,
+    kFinalNorm,
+    kPrompt,
+    kUniforms
+  };
+  enum : std::uint8_t { kTokens, kLogits };
+
+  // A launcher's own state leads the workspace. Its 16 bytes keep the rest aligned for float4.
+  static constexpr size_t kStateFloats = 4;
+
   static constexpr size_t kMostHeadSize = 64;  // That of every GPT-2.
   static constexpr size_t kMostWidth = 2048;   // The largest has 1,600.
 
   // After the prompt, the CPU follows for this many multiply-adds: 34 tokens of the smallest GPT-2.
   static constexpr double kReferenceLimit = 0x1p32;
 
-  static size_t width(const Shape& size) { return size[1] * size[2]; }
-  static size_t length(const Shape& size) { return size[4] + size[5]; }
+  static size_t width(const Shape& size) { return size[kHeads] * size[kHeadSize]; }
+  static size_t length(const Shape& size) { return size[kPromptLength] + size[kNewTokens]; }
 
   static size_t matrix_elements(const Shape& size) {
     return element_count({Gpt2Model<float>::kSquaresInALayer, width(size), width(size)});
@@ -65,20 +82,22 @@ struct Gpt2Base {
                                                                            return size_t{2};
                                                                          }}}};
     layout.settings = Sampling::layout().settings;
-    layout.settings[1].usual = 1;  // Top-k: the likeliest token, every time.
+    constexpr size_t kTopK = 1;        // Its place among the settings.
+    layout.settings[kTopK].usual = 1;  // The likeliest token, every time.
     layout.prepare = imitate_a_model;
     layout.kept_letters = layout.letters;
     return layout;
   }
 
-  // 16 bytes of state, seven rows of the width, and for each layer and token a query, a key and a
-  // value.
+  // After the state come rows of the width: one each for a token, its norm and its attention, four
+  // for the hidden values, and for each layer and token a query, a key and a value.
   static size_t workspace_floats(const Shape& size) {
-    return 4 + (7 + 3 * element_count({size[0], length(size)})) * width(size);
+    constexpr size_t kRowsOfAStep = 1 + 1 + 1 + 4;
+    return kStateFloats +
+           (kRowsOfAStep + 3 * element_count({size[kLayers], length(size)})) * width(size);
   }
 
   static References reference(const std::vector<Array>& inputs, const Settings& settings) {
-    // In the layout's order, inputs 0 to 4 are the weights, 5 the prompt and 6 the uniform numbers.
     const Shape size = size_of_model(inputs);
     refuse_nonsense(inputs, size);
     std::vector<Array> widened;
@@ -87,21 +106,24 @@ struct Gpt2Base {
       if (array.is_float()) return array.values.data();
       return std::as_const(widened.emplace_back(converted(array, Type::kFloat32))).values.data();
     };
-    Gpt2OnTheCpu model({floats(inputs[0]), floats(inputs[1]), floats(inputs[2]), floats(inputs[3]),
-                        floats(inputs[4]), narrow(size[0]), narrow(size[1]), narrow(size[2]),
-                        narrow(size[3])});
-    for (size_t i = 0; i < size[4]; ++i) model.read(static_cast<size_t>(inputs[5][i]));
+    Gpt2OnTheCpu model({floats(inputs[kEmbedding]), floats(inputs[kPositions]),
+                        floats(inputs[kMatrices]), floats(inputs[kVectors]),
+                        floats(inputs[kFinalNorm]), narrow(size[kLayers]), narrow(size[kHeads]),
+                        narrow(size[kHeadSize]), narrow(size[kVocabulary])});
+    for (size_t i = 0; i < size[kPromptLength]; ++i)
+      model.read(static_cast<size_t>(inputs[kPrompt][i]));
 
     const Expected unknown{0, 0, /*known=*/false};
-    References expected{std::vector(size[5], unknown), std::vector(size[3], unknown)};
+    References expected{std::vector(size[kNewTokens], unknown),
+                        std::vector(size[kVocabulary], unknown)};
     const double affordable =
-        kReferenceLimit / static_cast<double>(inputs[0].size() + inputs[2].size());
-    for (size_t i = 0; i < size[5] && static_cast<double>(i) < affordable; ++i) {
-      if (i > 0) model.read(static_cast<size_t>(expected[0][i - 1].value));
+        kReferenceLimit / static_cast<double>(inputs[kEmbedding].size() + inputs[kMatrices].size());
+    for (size_t i = 0; i < size[kNewTokens] && static_cast<double>(i) < affordable; ++i) {
+      if (i > 0) model.read(static_cast<size_t>(expected[kTokens][i - 1].value));
       const std::vector<Expected> logits = model.logits();
-      if (i + 1 == size[5]) expected[1] = logits;
-      expected[0][i] = draw(logits, static_cast<float>(inputs[6][i]), settings);
-      if (expected[0][i].tolerance > 0) break;  // From here on, there is more than one right text.
+      if (i + 1 == size[kNewTokens]) expected[kLogits] = logits;
+      expected[kTokens][i] = draw(logits, static_cast<float>(inputs[kUniforms][i]), settings);
+      if (expected[kTokens][i].tolerance > 0) break;  // From here on, more than one text is right.
     }
     return expected;
   }
@@ -135,55 +157,60 @@ struct Gpt2Base {
 
  private:
   static Shape size_of_model(const std::vector<Array>& inputs) {
-    const Shape& embedding = inputs[0].shape;
-    return {inputs[2].shape[0], embedding[1],     embedding[2],
-            embedding[0],       inputs[5].size(), inputs[6].size()};
+    const Shape& embedding = inputs[kEmbedding].shape;
+    const size_t vocabulary = embedding[0], heads = embedding[1], head_size = embedding[2];
+    const size_t layers = inputs[kMatrices].shape[0];
+    return {layers, heads, head_size, vocabulary, inputs[kPrompt].size(), inputs[kUniforms].size()};
   }
 
   static void refuse_nonsense(const std::vector<Array>& inputs, const Shape& size) {
-    if (std::count(size.begin() + 1, size.end(), 0) > 0) {
+    if (std::count(size.begin() + kHeads, size.end(), 0) > 0) {
       throw bad_input("of the size " + describe(size) + ", only the layers may be 0");
     }
-    if (size[2] % 4 != 0 || size[2] > kMostHeadSize || width(size) > kMostWidth) {
+    if (size[kHeadSize] % 4 != 0 || size[kHeadSize] > kMostHeadSize || width(size) > kMostWidth) {
       throw bad_input(
           printed("the head size must be a multiple of 4 up to %zu, and the width at "
                   "most %zu",
                   kMostHeadSize, kMostWidth));
     }
-    if (size[3] > 1 << 23 || length(size) > 1 << 23) {
+    if (size[kVocabulary] > 1 << 23 || length(size) > 1 << 23) {
       throw bad_input("a vocabulary, and a text, can have at most 2^23 tokens");
     }
-    for (size_t i = 0; i < size[4]; ++i) {
-      if (inputs[5][i] >= 0 && inputs[5][i] < static_cast<double>(size[3])) continue;
+    for (size_t i = 0; i < size[kPromptLength]; ++i) {
+      const double token = inputs[kPrompt][i];
+      if (token >= 0 && token < static_cast<double>(size[kVocabulary])) continue;
       throw bad_input(
-          printed("prompt[%zu] is %g, and there are %zu tokens", i, inputs[5][i], size[3]));
+          printed("prompt[%zu] is %g, and there are %zu tokens", i, token, size[kVocabulary]));
     }
-    for (size_t i = 0; i < size[5]; ++i) {
-      if (inputs[6][i] >= 0 && inputs[6][i] < 1) continue;
-      throw bad_input(printed("uniforms[%zu] is %g, which is not in [0, 1)", i, inputs[6][i]));
+    for (size_t i = 0; i < size[kNewTokens]; ++i) {
+      const double uniform = inputs[kUniforms][i];
+      if (uniform >= 0 && uniform < 1) continue;
+      throw bad_input(printed("uniforms[%zu] is %g, which is not in [0, 1)", i, uniform));
     }
   }
 
   // Scales the weights so that each product keeps its input's size, and brings the gammas near 1.
   static void imitate_a_model(std::vector<Array>& inputs, Random& random) {
-    const size_t width = inputs[4].size() / 2;
-    if (width == 0 || inputs[0].size() == 0) return;
+    using Model = Gpt2Model<float>;
+    const size_t width = inputs[kFinalNorm].size() / 2;
+    if (width == 0 || inputs[kEmbedding].size() == 0) return;
     const double scale = 2 / std::sqrt(width);
-    for (Array* weights : {&inputs[0], &inputs[1], &inputs[2]}) {
+    for (Array* weights : {&inputs[kEmbedding], &inputs[kPositions], &inputs[kMatrices]}) {
       for (size_t i = 0, count = weights->size(); i < count; ++i)
         weights->set(i, scale * (*weights)[i]);
     }
-    for (Array* vectors : {&inputs[3], &inputs[4]}) {
+    for (Array* vectors : {&inputs[kVectors], &inputs[kFinalNorm]}) {
       for (size_t i = 0; i < vectors->size(); ++i) {
-        // Rows 0 and 6 of a layer's vectors are gammas, as is row 0 of the final norm.
-        const size_t row = i / width % Gpt2Model<float>::kRowsInALayer;
-        vectors->values[i] = vectors->values[i] / 8 + (row == 0 || row == 6 ? 1.0f : 0.0f);
+        // The final norm starts with a gamma, as a layer does.
+        const size_t row = i / width % Model::kRowsInALayer;
+        const bool is_gamma = row == Model::kAttentionGamma || row == Model::kNetworkGamma;
+        vectors->values[i] = vectors->values[i] / 8 + (is_gamma ? 1.0f : 0.0f);
       }
     }
-    for (size_t i = 0; i < inputs[5].size(); ++i) {
-      inputs[5].set(i, static_cast<double>(random.below(inputs[0].shape[0])));
+    for (size_t i = 0; i < inputs[kPrompt].size(); ++i) {
+      inputs[kPrompt].set(i, static_cast<double>(random.below(inputs[kEmbedding].shape[0])));
     }
-    for (float& uniform : inputs[6].values)
+    for (float& uniform : inputs[kUniforms].values)
       uniform = static_cast<float>(random.below(1 << 24)) * 0x1p-24f;
   }
 };
@@ -206,10 +233,11 @@ struct Gpt2 : Gpt2Base {
   // No cache holds a real model, so they count every time. So do the keys and values.
   static Work work(const Shape& size) {
     const auto steps = static_cast<double>(std::max<size_t>(length(size), 1) - 1);
-    const auto columns = static_cast<double>(size[0]) * static_cast<double>(width(size));
+    const auto columns = static_cast<double>(size[kLayers]) * static_cast<double>(width(size));
     const double weights =
-        steps * static_cast<double>(size[0]) * static_cast<double>(matrix_elements(size)) +
-        static_cast<double>(size[5]) * static_cast<double>(element_count({size[3], width(size)}));
+        steps * static_cast<double>(size[kLayers]) * static_cast<double>(matrix_elements(size)) +
+        static_cast<double>(size[kNewTokens]) *
+            static_cast<double>(element_count({size[kVocabulary], width(size)}));
     const double cached = steps * (steps + 1) * columns;
     return {sizeof(T) * weights + sizeof(float) * cached, 2 * (weights + cached)};
   }

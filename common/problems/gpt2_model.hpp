@@ -33,8 +33,23 @@ struct Gpt2Layer {
 
 template <typename T>
 struct Gpt2Model {
-  static constexpr size_t kSquaresInALayer = 12;  // Of C x C.
-  static constexpr size_t kRowsInALayer = 13;     // Of C.
+  // Where each of a layer's matrices starts, in squares of C x C.
+  static constexpr size_t kQkv = 0;
+  static constexpr size_t kMix = kQkv + 3;
+  static constexpr size_t kExpand = kMix + 1;
+  static constexpr size_t kContract = kExpand + 4;
+  static constexpr size_t kSquaresInALayer = kContract + 4;
+
+  // Where each of its vectors starts, in rows of C.
+  static constexpr size_t kAttentionGamma = 0;
+  static constexpr size_t kAttentionBeta = kAttentionGamma + 1;
+  static constexpr size_t kQkvBias = kAttentionBeta + 1;
+  static constexpr size_t kMixBias = kQkvBias + 3;
+  static constexpr size_t kNetworkGamma = kMixBias + 1;
+  static constexpr size_t kNetworkBeta = kNetworkGamma + 1;
+  static constexpr size_t kExpandBias = kNetworkBeta + 1;
+  static constexpr size_t kContractBias = kExpandBias + 4;
+  static constexpr size_t kRowsInALayer = kContractBias + 1;
 
   const T *embedding, *positions, *matrices;
   const float *vectors, *final_norm;
@@ -46,10 +61,10 @@ struct Gpt2Model {
     const unsigned c = width();
     const auto square = [&](size_t i) { return matrices + (index * kSquaresInALayer + i) * c * c; };
     const auto row = [&](size_t i) { return vectors + (index * kRowsInALayer + i) * c; };
-    return {{square(0), row(2), 3 * c, c, row(0), row(1)},
-            {square(3), row(5), c, c},
-            {square(4), row(8), 4 * c, c, row(6), row(7)},
-            {square(8), row(12), c, 4 * c}};
+    return {{square(kQkv), row(kQkvBias), 3 * c, c, row(kAttentionGamma), row(kAttentionBeta)},
+            {square(kMix), row(kMixBias), c, c},
+            {square(kExpand), row(kExpandBias), 4 * c, c, row(kNetworkGamma), row(kNetworkBeta)},
+            {square(kContract), row(kContractBias), c, 4 * c}};
   }
 
   Linear<T> head() const {

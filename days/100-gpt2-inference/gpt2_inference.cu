@@ -39,6 +39,7 @@ struct Progress {
   int token;        // The latest to be drawn.
   float uniform;    // For the next draw.
 };
+static_assert(sizeof(Progress) <= Gpt2Base::kStateFloats * sizeof(float));
 
 // A kernel that was launched early may read the model, and nothing else, until this returns. The
 // kernel after it may then start early in its turn.
@@ -256,10 +257,9 @@ struct Step {
   Way way;
   cudaStream_t stream;
 
-  // The workspace begins with four floats' room for the Progress, which keeps the rest aligned.
   size_t width = text.model.width();
   Progress* progress = text.env.template workspace_as<Progress>();
-  float* x = text.env.workspace + 4;  // The token's state, which every layer adds to.
+  float* x = text.env.workspace + Gpt2Base::kStateFloats;  // The residual stream.
   float* normed = x + width;
   float* mixed = normed + width;
   float* hidden = mixed + width;
@@ -374,7 +374,7 @@ Table show_tokens(Trial& trial) {
   return {"tokens",
           "The text, as numbers. For words, give scripts/run a --prompt",
           {"part", "tokens"},
-          {{"prompt", list(trial.inputs()[5])}, {"written", list(trial.output())}}};
+          {{"prompt", list(trial.inputs()[Gpt2Base::kPrompt])}, {"written", list(trial.output())}}};
 }
 
 // The time for the prompt is included.
