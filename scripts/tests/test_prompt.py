@@ -3,6 +3,8 @@
 import json
 import shutil
 import subprocess
+from collections.abc import Callable
+from pathlib import Path
 
 import pytest
 
@@ -63,6 +65,34 @@ def ask(start, model):
 def test_the_model_counts_on_until_the_end_of_text(ask, tmp_path, words, text):
     (tmp_path / "tokenizers.py").write_text("raise SystemExit('this shadows a library')")
     done = ask(*words)
+    assert (done.returncode, done.stdout) == (0, f"{text}\n"), done.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "is_pinned"), [("openai-community/gpt2", True), ("someone/another", False)]
+)
+def test_only_the_usual_model_stays_at_one_commit_when_its_branch_moves(
+    start: Callable[..., subprocess.CompletedProcess[str]],
+    made_model: Path,
+    tmp_path: Path,
+    monkeypatch: pytest.MonkeyPatch,
+    name: str,
+    is_pinned: bool,
+) -> None:
+    """The Hub's cache has two commits, and in the later one the text ends a word sooner."""
+    pinned, latest = "607a30d783dfa663caf39e06633721c8d4cfcd7e", "f" * 40
+    cached = tmp_path / "hub" / f"models--{name.replace('/', '--')}"
+    shutil.copytree(made_model, cached / "snapshots" / pinned)
+    config = shutil.copytree(made_model, cached / "snapshots" / latest) / "config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | {"eos_token_id": 2}))
+    (cached / "refs").mkdir()
+    (cached / "refs" / "main").write_text(latest)
+    monkeypatch.setenv("HF_HUB_CACHE", str(cached.parent))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+
+    choice = [] if is_pinned else ["--model", name]
+    done = start("scripts/run", "100", *choice, "--prompt", "one", "--tokens", "2")
+    text = "one two three" if is_pinned else "one two"
     assert (done.returncode, done.stdout) == (0, f"{text}\n"), done.stderr
 
 

@@ -16,6 +16,9 @@ from cuda100.gpt2.weights import Array
 
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
 
+# The commit that the notes describe. A branch can move, and any other model is taken from its main.
+REVISIONS = {"openai-community/gpt2": "607a30d783dfa663caf39e06633721c8d4cfcd7e"}
+
 
 def folder_of(model: str) -> Path:
     """A name such as openai-community/gpt2 is downloaded once, into the Hub's own cache."""
@@ -24,7 +27,8 @@ def folder_of(model: str) -> Path:
     if not re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)?", model) or Path(model).exists():
         raise InputError(f"--model {model} is neither a folder nor the name of a model")
     try:
-        return Path(snapshot_download(model, allow_patterns=list(FILES)))
+        revision = REVISIONS.get(model)
+        return Path(snapshot_download(model, revision=revision, allow_patterns=list(FILES)))
     except Exception as error:  # The Hub's own, and those of whichever HTTP library it uses.
         reason = str(error).strip().partition("\n")[0]
         raise CannotRunError(
