@@ -36,7 +36,7 @@ struct AdamW {
                   {{"p", "N"}, {"g", "N"}, {"m", "N"}, {"v", "N"}},
                   {"new_p", "N"},
                   {{"new_m", "N"}, {"new_v", "N"}, {"norm", ""}}};
-    const AdamSettings usual;
+    const AdamSettings usual{};
     layout.settings = {
         {"step", "the number of this step, from 1", usual.step, /*least=*/1, /*most=*/1e15},
         {"lr", "the learning rate", usual.lr, 0, 1e3},

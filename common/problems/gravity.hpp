@@ -48,7 +48,7 @@ struct Gravity {
                       {'3', [](const Shape&) -> size_t { return 3; }},
                       {'H', picture_height},
                       {'W', picture_width}};
-    const Motion usual;
+    const Motion usual{};
     layout.settings = {
         {"steps", "of a long run, only the first forces are checked", 0, /*least=*/0, /*most=*/1e6},
         {"dt", "the time that a step covers", usual.dt, -1e3, 1e3},

@@ -73,7 +73,7 @@ struct TrainGpt : ProblemBase {
                   {{"d_layers", "LQC"}, {"d_ends", "E"}}};
     layout.derived = {{'Q', [](const Shape& size) { return 12 * size[2] + 13; }},
                       {'E', [](const Shape& size) { return one_head(size).in_ends(); }}};
-    const byte_gpt::Recipe usual;
+    const byte_gpt::Recipe usual{};
     layout.settings = {
         {"head-size", "the most that one head takes of the width", 32, /*least=*/1, /*most=*/128},
         {"steps", "of training", static_cast<double>(usual.steps), 0, 1e9},

@@ -223,10 +223,10 @@ void launch_both_passes(const float* q, const float* k, const float* v, const fl
   const Heads heads = Heads::of(batch, head_count, length, head_size, causal);
   float* const o = env.workspace;
   float* const log_totals = o + heads.count * length * head_size;
-  float* const deltas = log_totals + heads.count * length;
   flash_attention(q, k, v, o, log_totals, heads, env.stream);
-  attention_backward<kAtomics>({q, k, v, d_o, o, log_totals, deltas, dq, dk, dv}, heads,
-                               env.stream);
+  attention_backward<kAtomics>(
+      {q, k, v, d_o, o, log_totals, /*deltas=*/log_totals + heads.count * length, dq, dk, dv},
+      heads, env.stream);
 }
 
 Table repeat_runs(Trial& trial) {

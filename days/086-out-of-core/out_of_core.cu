@@ -184,7 +184,7 @@ Table draw_timeline(Trial& trial) {
               {"slots", "", "", "busy ms"}};
   const cudaStream_t stream = trial.env().stream;
   const Workbench bench(trial);
-  const Pipeline pipeline;
+  const Pipeline pipeline{};
   float full_width_ms = 0;  // The serial run's time.
   for (size_t slots = 1; slots <= kStages && trial.size()[0] > 0; ++slots) {
     const Task task = bench.task(slots);
@@ -269,7 +269,7 @@ Table time_allocators(Trial& trial) {
   };
 
   const Task task = bench.task(kStages);
-  const Pipeline pipeline;
+  const Pipeline pipeline{};
   add_row("cudaMalloc", task, [&] {
     const DeviceBuffer<float> ring(task.ring_bytes() / sizeof(float));
     pipeline.queue(task, ring.data(), stream);

@@ -279,7 +279,7 @@ Table show_drift(Trial& trial) {
 Table draw_encounter(Trial& trial) {
   constexpr unsigned kSteps = 320;
   constexpr size_t kRows = 26, kCols = 78;  // A character is about half as wide as it is tall.
-  const Motion motion;
+  const Motion motion{};
   const auto count = static_cast<unsigned>(std::clamp<size_t>(trial.size()[0] / 2, 2, 4096));
   const DeviceBuffer<float> numbers(
       random_inputs(trial.spec().layout, {count}, /*seed=*/1, Data::kUniform)[0].values);
