@@ -136,7 +136,8 @@ class Trial {
   Timing measure(const Solution& variant) {
     const std::string fault = check(variant);
     if (!fault.empty()) throw Failure(kWrong, variant.name + ": " + fault);
-    return time_job(job(variant), stream_);
+    // The simulator has no time to give, and the check has just run the variant.
+    return time_job(kSimulated ? Job([] {}) : job(variant), stream_);
   }
 
   // The same, as GB/s.

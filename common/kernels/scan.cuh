@@ -32,6 +32,10 @@ struct Notice {
   T sum;
 };
 
+// Notices lie kSpacing words apart. At this spacing each has a cache line to itself, so that
+// posting one does not disturb the blocks that are watching its neighbours.
+constexpr size_t kLineWords = ptx::kCacheLineBytes / sizeof(Word);
+
 template <typename T>
 __device__ void post(Word& slot, Notice<T> notice) {
   static_assert(sizeof(T) == 4 || std::is_unsigned_v<T>, "a sum must fit in 62 bits");
@@ -64,30 +68,31 @@ __device__ T warp_scan(T value) {
 }
 
 // The tiles form a chain, in which each waits for the one before it to be finished.
-template <typename T>
+template <typename T, size_t kSpacing = 1>
 __device__ T wait_in_chain(Word* notices, unsigned tile, T total) {
-  const T before = tile == 0 ? T{} : wait_for<T>(notices[tile - 1], kPrefix).sum;
-  if (threadIdx.x == 0) post<T>(notices[tile], {kPrefix, before + total});
+  const T before = tile == 0 ? T{} : wait_for<T>(notices[(tile - 1) * kSpacing], kPrefix).sum;
+  if (threadIdx.x == 0) post<T>(notices[tile * kSpacing], {kPrefix, before + total});
   return before;
 }
 
 // The sum of all tiles before this one. The block's first warp calls it, and reads 32 notices at a
 // time, nearest first. It adds up their totals until it comes to one that has a prefix.
-template <typename T>
+template <typename T, size_t kSpacing = 1>
 __device__ T look_back(Word* notices, unsigned tile, T total) {
   const unsigned lane = threadIdx.x;
-  if (lane == 0) post<T>(notices[tile], {kOwnTotal, total});  // So nobody need wait for our search.
+  Word& own = notices[tile * kSpacing];
+  if (lane == 0) post<T>(own, {kOwnTotal, total});  // So nobody need wait for our search.
 
   T before{};
   unsigned prefixes = 0;
   for (unsigned distance = lane + 1; prefixes == 0; distance += kWarpSize) {
-    const Notice<T> notice = distance > tile ? Notice<T>{kPrefix, T{}}
-                                             : wait_for<T>(notices[tile - distance], kOwnTotal);
+    Notice<T> notice{kPrefix, T{}};  // What lies before the first tile.
+    if (distance <= tile) notice = wait_for<T>(notices[(tile - distance) * kSpacing], kOwnTotal);
     prefixes = __ballot_sync(kAllLanes, notice.status == kPrefix);
     const bool is_covered = (prefixes & ((1u << lane) - 1)) != 0;  // By a nearer tile's prefix.
     before += __shfl_sync(kAllLanes, warp_scan(is_covered ? T{} : notice.sum), kWarpSize - 1);
   }
-  if (lane == 0) post<T>(notices[tile], {kPrefix, before + total});
+  if (lane == 0) post<T>(own, {kPrefix, before + total});
   return before;
 }
 
@@ -100,7 +105,7 @@ inline __device__ unsigned take_tile(Word* tiles_taken) {
   return tile;
 }
 
-// A block that is looking back asks nothing of memory. So each block first has L2 fetch a tile for
+// A block that is looking back asks nothing of memory. So each block also has L2 fetch a tile for
 // one that will start a little later. That keeps memory busy, and that block's notice comes sooner.
 template <typename T>
 __device__ void prefetch_tile(const T* array, size_t first, unsigned length, size_t count) {
@@ -113,13 +118,13 @@ __device__ void prefetch_tile(const T* array, size_t first, unsigned length, siz
 // How many values later: few enough that they are still in L2 when they are wanted.
 template <typename T>
 size_t prefetch_distance() {
-  return device_attribute(cudaDevAttrL2CacheSize) / 16 / sizeof(T);
+  return device_attribute(cudaDevAttrL2CacheSize) / 50 / sizeof(T);
 }
 
 enum class Search { kChain, kLookBack };
 
 // Every warp brings its total, and gets the sum of all that lies before it in the whole array.
-template <typename T, unsigned kWarps, Search kSearch = Search::kLookBack>
+template <typename T, unsigned kWarps, Search kSearch = Search::kLookBack, size_t kSpacing = 1>
 __device__ T sum_before_warp(Word* notices, unsigned tile, T warp_total) {
   __shared__ T sums[kWarps];
   const unsigned lane = threadIdx.x % kWarpSize;
@@ -131,8 +136,8 @@ __device__ T sum_before_warp(Word* notices, unsigned tile, T warp_total) {
     const T through = warp_scan(lane < kWarps ? sums[lane] : T{});
     const T earlier = __shfl_up_sync(kAllLanes, through, 1);
     const T total = __shfl_sync(kAllLanes, through, kWarps - 1);
-    const T before = kSearch == Search::kChain ? wait_in_chain(notices, tile, total)
-                                               : look_back(notices, tile, total);
+    const T before = kSearch == Search::kChain ? wait_in_chain<T, kSpacing>(notices, tile, total)
+                                               : look_back<T, kSpacing>(notices, tile, total);
     if (lane < kWarps) sums[lane] = lane == 0 ? before : before + earlier;
   }
   __syncthreads();  // The other warps wait here for the search.
@@ -166,15 +171,11 @@ struct alignas(4 * sizeof(T)) Quad {
 constexpr unsigned kScanThreads = 256;
 
 // While a block looks back, others must keep memory busy. So we ask the compiler to leave registers
-// for this many blocks on an SM. Older cards have room for the threads of four.
-#if __CUDA_ARCH__ >= 800
-constexpr unsigned kScanBlocksPerSm = 5;
-#else
-constexpr unsigned kScanBlocksPerSm = 4;
-#endif
+// for at least this many blocks on an SM.
+constexpr unsigned kScanBlocksPerSm = 3;
 
 // A warp takes kRows rows of 32 quads, one after another. `sums` may be `values`.
-template <typename T, unsigned kRows, Search kSearch>
+template <typename T, unsigned kRows, Search kSearch, size_t kSpacing = 1>
 __global__ void __launch_bounds__(kScanThreads, kScanBlocksPerSm)
     scan_tiles(const T* values, T* sums, size_t count, bool exclusive, bool aligned, size_t ahead,
                Word* board) {
@@ -182,7 +183,6 @@ __global__ void __launch_bounds__(kScanThreads, kScanBlocksPerSm)
   constexpr unsigned kWarps = kScanThreads / kWarpSize;
   constexpr unsigned kTile = kWarps * kRows * kRow;
   const unsigned tile = take_tile(board);
-  if (ahead > 0) prefetch_tile(values, size_t{tile} * kTile + ahead, kTile, count);
   const unsigned lane = threadIdx.x % kWarpSize;
   const size_t start = size_t{tile} * kTile + threadIdx.x / kWarpSize * kRows * kRow;
   const bool is_whole = aligned && start + kRows * kRow <= count;
@@ -191,6 +191,7 @@ __global__ void __launch_bounds__(kScanThreads, kScanBlocksPerSm)
 #pragma unroll
   for (unsigned row = 0; row < kRows; ++row)
     quads[row].load(values, start + row * kRow + 4 * lane, count, is_whole);
+  if (ahead > 0) prefetch_tile(values, size_t{tile} * kTile + ahead, kTile, count);
 
   T warp_total{};
 #pragma unroll
@@ -206,7 +207,7 @@ __global__ void __launch_bounds__(kScanThreads, kScanBlocksPerSm)
     warp_total += __shfl_sync(kAllLanes, through, kWarpSize - 1);
   }
 
-  const T before = sum_before_warp<T, kWarps, kSearch>(board + 1, tile, warp_total);
+  const T before = sum_before_warp<T, kWarps, kSearch, kSpacing>(board + 1, tile, warp_total);
 #pragma unroll
   for (unsigned row = 0; row < kRows; ++row) {
     for (T& item : quads[row].items) item = before + item;
@@ -214,8 +215,9 @@ __global__ void __launch_bounds__(kScanThreads, kScanBlocksPerSm)
   }
 }
 
-// The workspace holds the count of tiles taken, and then a notice for each tile.
-template <typename T, unsigned kRows = 8, bool kPrefetch = true, Search kSearch = Search::kLookBack>
+// The workspace holds the count of tiles taken, and then kSpacing words for each tile's notice.
+template <typename T, unsigned kRows = 8, bool kPrefetch = true, Search kSearch = Search::kLookBack,
+          size_t kSpacing = 1>
 void launch_scan(const T* values, T* sums, size_t count, bool exclusive, Env env) {
   const unsigned tiles = blocks_for(count, 4 * kRows * kScanThreads);
   const bool aligned =
@@ -223,8 +225,8 @@ void launch_scan(const T* values, T* sums, size_t count, bool exclusive, Env env
       0;
   const size_t ahead = kPrefetch ? prefetch_distance<T>() : 0;
   Word* const board = env.workspace_as<Word>();
-  CHECK_CUDA(cudaMemsetAsync(board, 0, (1 + tiles) * sizeof(Word), env.stream));
-  scan_tiles<T, kRows, kSearch><<<tiles, kScanThreads, 0, env.stream>>>(
+  CHECK_CUDA(cudaMemsetAsync(board, 0, (1 + tiles * kSpacing) * sizeof(Word), env.stream));
+  scan_tiles<T, kRows, kSearch, kSpacing><<<tiles, kScanThreads, 0, env.stream>>>(
       values, sums, count, exclusive, aligned, ahead, board);
   CHECK_CUDA(cudaGetLastError());
 }

@@ -15,6 +15,8 @@
 
 using namespace cuda100;
 using kernels::kAllLanes;
+using kernels::kLineWords;
+using kernels::Search;
 using kernels::Word;
 
 constexpr unsigned kBlockSize = 256;
@@ -53,7 +55,6 @@ __global__ void __launch_bounds__(kBlockSize, kBlocksPerSm)
                   float threshold, size_t ahead, Word* board) {
   constexpr unsigned kTile = kRows * kBlockSize;
   const unsigned tile = kernels::take_tile(board);
-  if (ahead > 0) kernels::prefetch_tile(values, size_t{tile} * kTile + ahead, kTile, count);
   const size_t start = size_t{tile} * kTile + threadIdx.x / kWarpSize * kRows * kWarpSize;
   const size_t first = start + threadIdx.x % kWarpSize;
 
@@ -68,12 +69,15 @@ __global__ void __launch_bounds__(kBlockSize, kBlocksPerSm)
       held[row] = index < count ? values[index] : threshold;
     }
   }
+  if (ahead > 0) kernels::prefetch_tile(values, size_t{tile} * kTile + ahead, kTile, count);
+
   unsigned own_count = 0;
 #pragma unroll
   for (unsigned row = 0; row < kRows; ++row) own_count += held[row] > threshold;
   const unsigned warp_count = __shfl_sync(kAllLanes, kernels::warp_scan(own_count), kWarpSize - 1);
 
-  const size_t before = kernels::sum_before_warp<size_t, kWarps>(board + 1, tile, warp_count);
+  const size_t before = kernels::sum_before_warp<size_t, kWarps, Search::kLookBack, kLineWords>(
+      board + 1, tile, warp_count);
   if (tile == gridDim.x - 1 && threadIdx.x == kBlockSize - 1) *kept_count = before + warp_count;
 
   float* const target = kept + before;
@@ -102,7 +106,7 @@ void launch_in_order(const float* values, float* kept, size_t* kept_count, size_
   const unsigned tiles = blocks_for(count, kRows * kBlockSize);
   const size_t ahead = kPrefetch ? kernels::prefetch_distance<float>() : 0;
   Word* const board = env.workspace_as<Word>();
-  CHECK_CUDA(cudaMemsetAsync(board, 0, (1 + tiles) * sizeof(Word), env.stream));
+  CHECK_CUDA(cudaMemsetAsync(board, 0, (1 + tiles * kLineWords) * sizeof(Word), env.stream));
   keep_in_order<kRows><<<tiles, kBlockSize, 0, env.stream>>>(values, kept, kept_count, count,
                                                              threshold, ahead, board);
   CHECK_CUDA(cudaGetLastError());

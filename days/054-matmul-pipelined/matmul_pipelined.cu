@@ -153,7 +153,8 @@ __global__ void __launch_bounds__(T::kThreads, T::kBlocksPerSm)
         patch.add(fragments[k % 2]);
       }
       wait_for_next_tiles();
-      if (left > 1) fragments[0].load(ring[next], 0, place);
+      // The last step loads something that it will not use, to save every step a branch.
+      fragments[0].load(ring[left > 1 ? next : in_use], 0, place);
       patch.add(fragments[1]);  // The last k's arithmetic hides that load.
     } else {
       patch.add(ring[in_use], place);

@@ -24,6 +24,10 @@ TEST_CASE("matmul: enough steps to fill a pipeline, and to go round it") {
   check_sizes<Matmul>({{4, 4, 48}, {5, 8, 100}, {3, 5, 97}});
 }
 
+TEST_CASE("matmul: whole tiles, which may have a kernel of their own, at any k") {
+  check_sizes<Matmul>({{128, 128, 0}, {256, 128, 19}, {4, 128, 4}});
+}
+
 TEST_CASE("matmul: misaligned arrays") { check_misaligned<Matmul>({9, 12, 8}); }
 
 TEST_CASE("matmul: 33x17 ones times 17x65 ones") {
@@ -47,6 +51,8 @@ TEST_CASE("matmul: a NaN or an infinity stays in its row or column") {
 
 TEST_CASE("matmul: many tiles, a long k, and more than 65,535 tiles each way", "[large]") {
   skip_on_simulator();
+  check_misaligned<Matmul>({128, 256, 100});
+  check_sizes<Matmul>({{384, 256, 389}, {128, 384, 16}, {256, 256, 33}});
   check_sizes<Matmul>(
       {{500, 617, 389}, {512, 512, 512}, {4, 4, 200'004}, {4'200'001, 4, 4}, {3, 4'200'001, 2}});
 }

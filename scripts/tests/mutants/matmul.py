@@ -16,4 +16,6 @@ MUTANTS = [
     (54, "too short a wait", "wait_group<kStages - 2>", "wait_group<kStages - 1>"),
     (54, "the ring does not go round", "in_use + 1 == kStages ? 0 : in_use + 1", "in_use + 1"),
     (54, "a whole first step is empty", "(a.cols - 1) % T::kDepth + 1", "a.cols % T::kDepth"),
+    (55, "columns as long as b's rows", "a_pitch_(a.rows)", "a_pitch_(b.cols)"),
+    (55, "a transposed for part of a tile", " && m % T::kRows == 0", ""),
 ]
