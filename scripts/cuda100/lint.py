@@ -52,11 +52,12 @@ def named_source(name: str, sources: list[Path]) -> Path:
 
 def script_commands() -> list[Command]:
     ruff = program("ruff")
+    python = python_with(["mypy", "numpy-for-mypy", "pillow"])
     return [
         [program("shellcheck"), ".ci/run"],
         [ruff, "format", "--check", "scripts", *COMMANDS],
         [ruff, "check", "scripts", *COMMANDS],
-        [python_with(["mypy", "numpy", "pillow"]), "-m", "mypy", "scripts/cuda100", *COMMANDS],
+        [python, "-m", "mypy", "scripts/cuda100", *COMMANDS],
     ]
 
 

@@ -46,6 +46,14 @@ def test_offline_the_error_is_one_line_with_the_command(fake):
         dependencies.program("cmake")
 
 
+def test_a_new_numpy_will_do_for_the_scripts_but_not_for_mypy(fake):
+    """matplotlib and SciPy bring the latest along, whose stubs are for a later Python."""
+    python = fake("python", "echo 2.5.4")
+    assert dependencies.package_version(python, "numpy") == (2, 5, 4)
+    assert dependencies.package_version(python, "numpy-for-mypy") is None
+    assert dependencies.install_commands(["numpy-for-mypy"])[-1][-1] == "numpy==2.2.6"
+
+
 def test_cards(fake):
     assert machine.cards() == []
     fake("nvidia-smi", "echo 'Tesla T4, 7.5, 550.54.15'")
