@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import snapshot_download
+from huggingface_hub import hf_hub_download, snapshot_download
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
@@ -20,6 +20,14 @@ FILES = ("config.json", "tokenizer.json", "model.safetensors")
 REVISIONS = {"openai-community/gpt2": "607a30d783dfa663caf39e06633721c8d4cfcd7e"}
 
 
+def download(model: str) -> Path:
+    if model not in REVISIONS:
+        return Path(snapshot_download(model, allow_patterns=list(FILES)))
+    # File by file, since a snapshot of a commit may ask the Hub for a listing even when offline.
+    paths = [hf_hub_download(model, name, revision=REVISIONS[model]) for name in FILES]
+    return Path(paths[0]).parent
+
+
 def folder_of(model: str) -> Path:
     """A name such as openai-community/gpt2 is downloaded once, into the Hub's own cache."""
     if Path(model).is_dir():
@@ -27,8 +35,7 @@ def folder_of(model: str) -> Path:
     if not re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)?", model) or Path(model).exists():
         raise InputError(f"--model {model} is neither a folder nor the name of a model")
     try:
-        revision = REVISIONS.get(model)
-        return Path(snapshot_download(model, revision=revision, allow_patterns=list(FILES)))
+        return download(model)
     except Exception as error:  # The Hub's own, and those of whichever HTTP library it uses.
         reason = str(error).strip().partition("\n")[0]
         raise CannotRunError(
