@@ -1,7 +1,7 @@
 #include "problems/gemv.hpp"
 
-#include "grader/host_work.hpp"
 #include "tests/support/huge.hpp"
+#include "tests/support/launches.hpp"
 
 using namespace cuda100;
 
@@ -30,15 +30,12 @@ TEST_CASE("gemv: widths at which a row may get more threads") {
 }
 
 TEST_CASE("gemv: the last variant starts no more threads than a matrix has elements") {
-  if (!kSimulated) SKIP("only the simulator records launches");
+  skip_without_gpu();
   for (const Shape& size : {Shape{256, 4}, Shape{256, 24}, Shape{32, 128}, Shape{4, 4096}}) {
     Trial trial(spec_of<Gemv>(), size);
     const Solution last = Gemv::variants().back();
     REQUIRE(trial.check(last) == "");
-    const Journal journal = watch(trial.job(last), trial.env().stream);
-    size_t threads = 0;
-    for (const Journal::Launch& launch : journal.launches)
-      threads += size_t{launch.grid.x} * launch.block.x;
+    const size_t threads = threads_started(trial.job(last), trial.env().stream);
     INFO("size " << describe(size));
     CHECK(threads > 0);
     CHECK(threads <= element_count(size));
