@@ -14,6 +14,7 @@ from cuda100.days import facts_in
 from cuda100.dependencies import locked
 from cuda100.errors import RIGHT, WRONG, CannotRunError, ReportedError, say
 from cuda100.machine import require_cuda_tool
+from cuda100.nvcc_paths import NvccSource, plain_name
 
 LIBRARIES = ("cublas", "cufft", "curand", "cusolver", "cusparse")
 SOURCE_SUFFIXES = (".cu", ".cpp", ".cc", ".cxx")
@@ -86,7 +87,8 @@ def compile_commands(
         options = [option for option in options if option not in linked_already]
         if not any(option.startswith("-gencode") for option in options):
             options.append("-arch=native")
-        return [[require_cuda_tool("nvcc"), *sources, *linked, *options, "-o", program]]
+        named = [word for each in sources for word in NvccSource(each, program).prepare()]
+        return [[require_cuda_tool("nvcc"), *named, *linked, *options, "-o", program]]
     objects = {each: f"{program}-{each.name}.o" for each in sources}
     simcc: Command = [backend.binary("simcc"), *(["--fast"] if fast else [])]
     flags = [flag for flag in flags if flag.startswith(("-D", "-I", "-g0"))] + headers
@@ -108,6 +110,8 @@ def make(source: Path, program: Path, backend: Backend, fast: bool, flags: list[
         if done.returncode == RIGHT or not (more := companions([source, *others], messages)):
             break
         others += more
+    for each in (source, *others):
+        messages = NvccSource(each, program).with_real_names(messages)
     if messages:
         say(messages.rstrip())
     if done.returncode != RIGHT:
@@ -118,7 +122,7 @@ def compile_file(source: Path, backend: Backend, fast: bool, flags: list[str]) -
     """Returns the program, which is kept in the build folder so that a debugger can find it."""
     source = source.resolve()
     key = hashlib.sha256(f"{source} {fast} {flags}".encode()).hexdigest()[:8]
-    program = backend.folder / "files" / f"{source.stem}-{key}"
+    program = backend.folder / "files" / f"{plain_name(source.stem)}-{key}"
     draft = program.with_name(f"{program.name}.new")  # An earlier run may still be running.
     with locked(program.with_name(f"{program.name}.lock")):
         prepare(backend, [])

@@ -14,6 +14,7 @@ from cuda100.backends import SIMULATOR, Backend
 from cuda100.errors import CANNOT_RUN, RIGHT, CommandError
 from cuda100.exercises.catalogue import Exercise
 from cuda100.exercises.limited import Ending, run_limited
+from cuda100.nvcc_paths import NvccSource
 from cuda100.own_file import compile_commands, prepare
 
 TIME_LIMIT_S = 60.0
@@ -112,14 +113,16 @@ def run_grader(exercise: Exercise, source: Path, conditions: Conditions) -> Resu
                 continue
             ending = run_limited(command, COMPILE_LIMIT_S, Path(scratch))
             if ending.status != RIGHT:
-                return compile_failure(ending)
+                messages = NvccSource(source, program).with_real_names(ending.output)
+                return compile_failure(replace(ending, output=messages))
             kept_objects.keep(place, command)
         ending = run_limited([program, str(seed), verdict], conditions.seconds, Path(scratch))
         said = verdict.read_text(errors="replace") if verdict.is_file() else ""
+        real_names = NvccSource(source, program).with_real_names
     result = judge(ending, said, conditions.seconds)
     heading = f"On the {'simulator' if backend is SIMULATOR else 'GPU'}, with --seed {seed}:\n"
     output, reason = (
-        text.replace(str(source), shown(source))
+        real_names(text).replace(str(source), shown(source))
         for text in (heading + result.output, result.reason)
     )
     has_verdict = result.status in (Status.PASSED, Status.FAILED)
