@@ -96,11 +96,16 @@ def program(name: str) -> Path:
     return found
 
 
+def python_output(python: Path, *words: str) -> str:
+    """Not from the user's folder, where a file of theirs might shadow a library."""
+    return output_of(python, *words, folder=ROOT)
+
+
 def package_version(python: Path, name: str) -> tuple[int, ...] | None:
     """The version that this interpreter imports, if it is one that will do."""
     pin = PINS[name]
     module = pin.module or name
-    text = output_of(python, "-c", f"import {module}; print({module}.__version__)")
+    text = python_output(python, "-c", f"import {module}; print({module}.__version__)")
     version = tuple(int(part) for part in text.strip().split(".") if part.isdigit())
     return version if pin.at_least <= version < pin.below else None
 
@@ -146,7 +151,7 @@ def install_commands(names: list[str]) -> list[list[str]]:
     make = [sys.executable, "-m", "venv", str(ENVIRONMENT)]
     pip = [str(ENVIRONMENT_PYTHON), "-m", "pip", "install", "--quiet", "--retries", "1"]
     pip += ["--only-binary", ":all:", *pip_requirements(names)]
-    return [pip] if output_of(ENVIRONMENT_PYTHON, "-m", "pip", "--version") else [make, pip]
+    return [pip] if python_output(ENVIRONMENT_PYTHON, "-m", "pip", "--version") else [make, pip]
 
 
 def install(names: list[str]) -> None:
@@ -158,7 +163,8 @@ def run_installer(names: list[str], commands: list[list[str]]) -> None:
     log = ENVIRONMENT.parent / "install.log"
     with locked(ENVIRONMENT.parent / "lock"), log.open("w") as file:
         for command in commands:
-            if subprocess.run(command, stdout=file, stderr=file, check=False).returncode == 0:
+            done = subprocess.run(command, cwd=ROOT, stdout=file, stderr=file, check=False)
+            if done.returncode == 0:
                 continue
             cure = "sudo apt install python3-venv" if "venv" in command else shlex.join(command)
             raise CannotRunError(

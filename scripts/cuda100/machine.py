@@ -15,10 +15,12 @@ TOOLKIT_ADVICE = (
 )
 
 
-def output_of(*command: str | Path) -> str:
+def output_of(*command: str | Path, folder: Path | None = None) -> str:
     """What a command prints; empty if it is missing, fails or hangs."""
     try:
-        done = subprocess.run(command, capture_output=True, text=True, timeout=60, check=True)
+        done = subprocess.run(
+            command, cwd=folder, capture_output=True, text=True, timeout=60, check=True
+        )
     except (OSError, subprocess.SubprocessError):
         return ""
     return done.stdout

@@ -2,6 +2,8 @@
 
 import shutil
 import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -52,6 +54,19 @@ def test_a_new_numpy_will_do_for_the_scripts_but_not_for_mypy(fake):
     assert dependencies.package_version(python, "numpy") == (2, 5, 4)
     assert dependencies.package_version(python, "numpy-for-mypy") is None
     assert dependencies.install_commands(["numpy-for-mypy"])[-1][-1] == "numpy==2.2.6"
+
+
+def test_a_file_in_the_users_folder_hides_no_package(tmp_path, monkeypatch):
+    (tmp_path / "numpy.py").write_text("raise SystemExit('this shadows a library')")
+    monkeypatch.chdir(tmp_path)
+    assert dependencies.package_version(Path(sys.executable), "numpy")
+
+
+def test_a_file_in_the_users_folder_does_not_stand_in_for_an_installer(fake, tmp_path, monkeypatch):
+    (tmp_path / "venv.py").write_text("raise SystemExit('this shadows a library')")
+    monkeypatch.chdir(tmp_path)
+    dependencies.run_installer(["help"], [[sys.executable, "-m", "venv", "--help"]])
+    assert "usage: " in (tmp_path / "deps/install.log").read_text()
 
 
 def test_cards(fake):
