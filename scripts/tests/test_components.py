@@ -12,7 +12,7 @@ from cuda100.exercises.check import Conditions, Status, run_grader
 from cuda100.testing import command
 
 
-def test_a_build_folder_notices_what_comes_and_goes(tmp_path, monkeypatch):
+def test_a_build_folder_notices_what_comes_and_goes(tmp_path, monkeypatch, backend):
     wheel = tmp_path / "root" / "a wheel"
     monkeypatch.setenv("NCCL_ROOT", str(wheel))
 
@@ -29,7 +29,7 @@ def test_a_build_folder_notices_what_comes_and_goes(tmp_path, monkeypatch):
     found = survey("BOTH")
     assert found["NCCL"] == components.Found([str(header.parent)], [], [library])
     for name in ("OpenCL", "MPI"):
-        assert bool(found[name]) == bool(components.find(name, SIMULATOR))
+        assert bool(found[name]) == bool(components.find(name, backend))
     library.unlink()
     assert survey("ONLY")["NCCL"] is None
 

@@ -15,8 +15,6 @@ from cuda100.book.site import HOST
 # A machine with a GPU is often offline, and these fetch the generator.
 pytestmark = pytest.mark.simulator_only
 
-webdriver = pytest.importorskip("selenium.webdriver", reason="no Selenium; scripts/test gets it")
-
 CSS = "css selector"
 DAY = "days/071-softmax/index.html"
 PHONE = 390
@@ -66,6 +64,9 @@ class Browser:
 
 @pytest.fixture(scope="module")
 def driver():
+    webdriver = pytest.importorskip(
+        "selenium.webdriver", reason="no Selenium; scripts/test gets it"
+    )
     chromium, chromedriver = shutil.which("chromium"), shutil.which("chromedriver")
     if not (chromium and chromedriver):
         pytest.skip(
