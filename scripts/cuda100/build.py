@@ -16,6 +16,7 @@ from cuda100.machine import cores, require_cuda_tool
 
 IDLE_CHATTER = re.compile(r"ninja: no work|Re-checking globbed|Built target|^\s*$")
 ERROR_LINE = re.compile(r"^.*(\b(error|fatal) *:|undefined reference).*$", re.MULTILINE)
+SETTLED = "CUDA100_SETTLED_BUILD"  # In the environment, a folder that needs no configuring.
 
 
 def catch2_advice(backend: Backend) -> str | None:
@@ -53,6 +54,11 @@ def configure(backend: Backend, cmake: Path, with_tests: bool) -> None:
     raise CannotRunError("CMake could not set up the build; scripts/doctor may say why")
 
 
+def settle(backend: Backend) -> None:
+    """Spares this command, and those that it starts, the second that each configuring takes."""
+    os.environ[SETTLED] = str(backend.folder)
+
+
 def build_command(backend: Backend, cmake: Path, targets: list[str]) -> list[str]:
     jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or str(cores())
     return [str(cmake), "--build", str(backend.folder), "--parallel", jobs, "--target", *targets]
@@ -75,7 +81,8 @@ def configured(backend: Backend, with_tests: bool) -> Iterator[Path]:
         require_cuda_tool("nvcc")
     cmake = program("cmake")
     with locked(backend.folder.with_suffix(".lock")):
-        configure(backend, cmake, with_tests)
+        if os.environ.get(SETTLED) != str(backend.folder):
+            configure(backend, cmake, with_tests)
         if with_tests and (advice := catch2_advice(backend)):
             raise CannotRunError(advice)
         yield cmake

@@ -6,7 +6,7 @@ from pathlib import Path
 from cuda100.arguments import Parser
 from cuda100.backends import GPU, SIMULATOR, Backend, choose
 from cuda100.book import site
-from cuda100.build import build
+from cuda100.build import build, settle
 from cuda100.days import Day, find_days
 from cuda100.dependencies import python_with
 from cuda100.errors import CANNOT_RUN, RIGHT, WRONG, InputError, say
@@ -37,9 +37,17 @@ def run_day_tests(backend: Backend, day: Day) -> list[Outcome]:
 
 def pytest_groups(backend: Backend) -> dict[str, str]:
     """Each group is a process, and the longest comes first. Between them they take every test."""
-    apart = {"mutants": "test_mutants.py"}
     if backend is SIMULATOR:
-        apart["site and packages"] = "test_site.py or test_site_browser.py or test_package.py"
+        apart = {
+            "mutants": "test_mutants.py",
+            "site and packages": "test_site.py or test_site_browser.py or test_package.py",
+        }
+    else:  # Most of their time goes in starting CUDA, which processes can do side by side.
+        apart = {
+            "exercises": "test_exercise_teaching.py or test_exercise_verdicts.py",
+            "running days": "test_running_days.py or test_ranks.py or test_conformance.py",
+            "files": "test_classics.py or test_foreign_files.py or test_prompt.py",
+        }
     return {"scripts": f"not ({' or '.join(apart.values())})", **apart}
 
 
@@ -55,6 +63,7 @@ def run_tests(backend: Backend, days: list[Day], everything: bool, at_once: int)
             jobs.append(Job(title, partial(run_pytest, backend, python, selection)))
         jobs.append(Job("common", partial(run_catch2, backend, "test_common", "*")))
     build(backend, ["all", "exercises"] if everything else targets_of(days), with_tests=True)
+    settle(backend)
     prepare_grader([each for day in days if (each := Exercise(day)).source.exists()], backend)
     jobs += [Job(f"day {day.number}", partial(run_day_tests, backend, day)) for day in days]
     huge_jobs = [
