@@ -27,7 +27,9 @@ class NvccSource:
         """The file to name on nvcc's command line."""
         if "," not in self.real.name and not TROUBLE_IN_A_PATH.search(str(self.real.resolve())):
             return self.real
-        return Path(f"{self.program}-copies", plain_name(self.real.name))
+        name = plain_name(self.real.name)
+        # Alone in its folder, or another file's #include would find it, however old it is.
+        return Path(f"{self.program}-copy-of-{name}", name)
 
     @property
     def folder_link(self) -> Path:

@@ -42,3 +42,15 @@ def test_errors_name_the_users_own_files(write, tmp_path, capsys):
     messages = capsys.readouterr().err
     assert f"{source}(3): error" in messages
     assert f"{source.with_name('status.h')}(1): error" in messages
+
+
+def test_the_copy_of_one_file_is_not_included_by_another(write, tmp_path):
+    source = write("$HOME/a.cu")
+    other = source.with_name("other.cu")
+    source.write_text("int status();\nint main() { return status(); }\n")
+    other.write_text("int status() { return 1; }\n")
+    make(source, tmp_path / "program", GPU, fast=False, flags=[])
+    source.write_text('#include "other.cu"\nint main() { return status(); }\n')
+    other.write_text("int status() { return 42; }\n")
+    make(source, tmp_path / "program", GPU, fast=False, flags=[])
+    assert subprocess.run(tmp_path / "program").returncode == 42
