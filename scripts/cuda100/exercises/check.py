@@ -105,6 +105,7 @@ def run_grader(exercise: Exercise, source: Path, conditions: Conditions) -> Resu
     source = source.absolute()
     with tempfile.TemporaryDirectory(prefix="cuda100-", ignore_cleanup_errors=True) as scratch:
         program, verdict = Path(scratch, "grader"), Path(scratch, "verdict")
+        real_names = NvccSource(source, program).with_real_names
         linked = backend.link_words(exercise.target)
         flags, uses = exercise.flags, exercise.uses
         for command in compile_commands(source, program, backend, flags, linked, uses=uses):
@@ -113,12 +114,10 @@ def run_grader(exercise: Exercise, source: Path, conditions: Conditions) -> Resu
                 continue
             ending = run_limited(command, COMPILE_LIMIT_S, Path(scratch))
             if ending.status != RIGHT:
-                messages = NvccSource(source, program).with_real_names(ending.output)
-                return compile_failure(replace(ending, output=messages))
+                return compile_failure(replace(ending, output=real_names(ending.output)))
             kept_objects.keep(place, command)
         ending = run_limited([program, str(seed), verdict], conditions.seconds, Path(scratch))
         said = verdict.read_text(errors="replace") if verdict.is_file() else ""
-        real_names = NvccSource(source, program).with_real_names
     result = judge(ending, said, conditions.seconds)
     heading = f"On the {'simulator' if backend is SIMULATOR else 'GPU'}, with --seed {seed}:\n"
     output, reason = (

@@ -42,7 +42,7 @@ def pytest_groups(backend: Backend) -> dict[str, str]:
             "mutants": "test_mutants.py",
             "site and packages": "test_site.py or test_site_browser.py or test_package.py",
         }
-    else:  # Most of their time goes in starting CUDA, which processes can do side by side.
+    else:  # In one process, they would outlast all the days' tests.
         apart = {
             "exercises": "test_exercise_teaching.py or test_exercise_verdicts.py",
             "running days": "test_running_days.py or test_ranks.py or test_conformance.py",
